@@ -1,16 +1,21 @@
 """Who is at risk at each event time."""
 
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from survteach.core.checks import Flags, Floats, Integers, read_only
-from survteach.core.numerics import sums
 from survteach.core.numerics.ranks import rank
-from survteach.core.numerics.sums import running_total, tally, without_cancellation, without_sliver
+from survteach.core.numerics.sums import (
+    running_total,
+    tally,
+    total_from_the_end,
+    without_cancellation,
+    without_sliver,
+)
 from survteach.core.outcome import Outcome, weigh
 from survteach.core.steps import as_times, count_before, count_up_to
 from survteach.core.tabular import Frozen
@@ -32,11 +37,10 @@ def count_at_risk(
     >>> count_at_risk(None, np.array([1, 1, 2, 2, 2]), sets=2)
     array([5., 3.])
     """
-    change = np.bincount(stop, amounts, minlength=sets + 1)
+    change = tally(stop, amounts, sets + 1)
     if start is not None:
-        change -= np.bincount(start, amounts, minlength=sets + 1)
-    backwards = change[1:][::-1]  # those with a stop of 0 left before the first event
-    return np.cumsum(backwards)[::-1].astype(float, copy=False)
+        change -= tally(start, amounts, sets + 1)
+    return total_from_the_end(change[..., 1:])  # those with a stop of 0 left before the first event
 
 
 class RiskSets(Frozen):
@@ -87,20 +91,25 @@ class RiskSets(Frozen):
         self.is_event: Flags = y.event if total is None else y.event & (total > 0)
         self.event_rows: Integers = np.flatnonzero(self.is_event)
         self._event_weights = None if total is None else total[self.event_rows]
-        line = _TimeLine.of(y) if strata is None else _TimeLine.end_to_end(y, strata)
-        self.strata, self.row_stratum = line.strata, line.row_stratum
+        times, entries, exits = y.distinct_times, y.entry_rank, y.exit_rank
+        codes, labels, stratum = np.broadcast_to(0, len(y)), [None], np.broadcast_to(0, len(times))
+        if strata is not None:
+            codes, labels = y.group_codes(strata, "strata")
+            times, stratum, entries, exits = _end_to_end(y, codes)
+        self.row_stratum: Integers = codes
+        self.strata: list[Any] = labels
 
-        # d_j: tally the events at each moment, and keep the moments that have some.
-        events = np.bincount(line.exits[self.event_rows], self._event_weights, len(line.times))
+        # d_j: tally the events at each time, and keep the times that have some.
+        events = np.bincount(exits[self.event_rows], self._event_weights, len(times))
         kept = np.flatnonzero(events > 0)
-        self.times: Floats = line.times[kept]
+        self.times: Floats = times[kept]
         self.events: Floats = events[kept].astype(float)
-        self.stratum: Integers = line.stratum[kept]
+        self.stratum: Integers = stratum[kept]
 
         # How many event times had passed when each row entered, and when it left.
         passed = np.cumsum((events > 0).astype(np.intp))
-        self._start: Integers | None = None if line.entries is None else passed[line.entries]
-        self._stop: Integers = passed[line.exits]
+        self._start: Integers | None = None if entries is None else passed[entries]
+        self._stop: Integers = passed[exits]
 
     @cached_property
     def at_risk(self) -> Floats:
@@ -115,15 +124,15 @@ class RiskSets(Frozen):
         ``within`` is a rounding error that would do no harm. Allowing one can save time.
         """
         amounts = self._weighted(values)
-        count = sums.count_each_at_risk if amounts.ndim > 1 else count_at_risk
-        add_up = partial(count, self._start, self._stop, len(self))
+        add_up = partial(count_at_risk, self._start, self._stop, len(self))
         if self._start is None:
             return add_up(amounts)
         return without_cancellation(add_up, amounts, within)
 
     def sum_over_events(self, values: ArrayLike) -> Floats:
         """Sum one value per row, times its weight, over the events at each event time."""
-        return tally(self.event_sets, self._weighted(values).take(self.event_rows), len(self))
+        of_events = self._weighted(values).take(self.event_rows, axis=-1)
+        return tally(self.event_sets, of_events, len(self))
 
     def sum_while_at_risk(self, values: Floats) -> Floats:
         """Sum one value per event time over the times at which each row was at risk."""
@@ -142,9 +151,8 @@ class RiskSets(Frozen):
         start, stop = None if self._start is None else offset + self._start, offset + self._stop
 
         def add_up(amounts: Floats | None = None) -> Floats:
-            total = count_at_risk(start, stop, groups * (len(self) + 1), amounts).reshape(
-                groups, -1
-            )
+            total = count_at_risk(start, stop, groups * (len(self) + 1), amounts)
+            total = total.reshape(groups, -1)
             return total[:, :-1] - total[:, -1:]  # a gap holds just the later groups
 
         return add_up() if self._weights is None else without_cancellation(add_up, self._weights)
@@ -215,32 +223,17 @@ class RiskSets(Frozen):
         return amounts if self._weights is None else amounts * self._weights
 
 
-class _TimeLine(NamedTuple):
-    """The moments at which anything happens, and the one at which each row enters and leaves."""
+def _end_to_end(y: Outcome, codes: Integers) -> tuple[Floats, Integers, Integers, Integers]:
+    """Put each stratum's times after the last's, with one more to enter at, so that none overlap.
 
-    times: Floats
-    entries: Integers | None
-    exits: Integers
-    stratum: Integers  # of each moment
-    row_stratum: Integers
-    strata: list[Any]
-
-    @staticmethod
-    def of(y: Outcome) -> "_TimeLine":
-        """The plain case: the distinct times in order, all in stratum 0."""
-        moments, rows = (np.broadcast_to(0, len(each)) for each in (y.distinct_times, y))
-        return _TimeLine(y.distinct_times, y.entry_rank, y.exit_rank, moments, rows, [None])
-
-    @staticmethod
-    def end_to_end(y: Outcome, strata: Any) -> "_TimeLine":
-        """Put each stratum after the last, with a moment to enter at, so that none overlap."""
-        codes, labels = y.group_codes(strata, "strata")
-        width = len(y.distinct_times) + 1
-        origins = np.arange(len(labels)) * width
-        first = origins[codes] + 1
-        entering = origins if y.entry_rank is None else first + y.entry_rank
-        moments, places = rank(np.concatenate([first + y.exit_rank, entering]))
-        exits, entries = np.split(places, [len(y)])
-        stratum, time_rank = np.divmod(moments, width)
-        entries = entries[codes] if y.entry_rank is None else entries
-        return _TimeLine(y.distinct_times[time_rank - 1], entries, exits, stratum, codes, labels)
+    Return those times, the stratum of each, and the ranks of the entries and exits among them.
+    """
+    width = len(y.distinct_times) + 1
+    origins = np.arange(codes.max() + 1) * width
+    first = origins[codes] + 1
+    entering = origins if y.entry_rank is None else first + y.entry_rank
+    moments, places = rank(np.concatenate([first + y.exit_rank, entering]))
+    exits, entries = np.split(places, [len(y)])
+    stratum, time_rank = np.divmod(moments, width)
+    entries = entries[codes] if y.entry_rank is None else entries
+    return y.distinct_times[time_rank - 1], stratum, entries, exits

@@ -57,32 +57,27 @@ class Denominators:
     Attributes
     ----------
     sets : array
-        The risk set of each denominator: first those with k = 0, and then the later ones.
+        The number of each denominator's risk set.
     powers : array
         How many events each stands for: m by Breslow's rule, and 1 by Efron's.
     """
 
     def __init__(self, risk_sets: RiskSets, ties: str) -> None:
         check_choice(ties, ("efron", "breslow"), "ties")
-        tied = np.bincount(risk_sets.event_sets, risk_sets.weighting.counts[risk_sets.event_rows])
-        m = tied if ties == "efron" else np.ones(len(tied))  # Breslow's m copies are kept as one
-        check_size(m.sum(), MOST_TIED, "events for Efron's rule", "Pass ties='breslow'.")
-        self._later, k = repeats(m.astype(np.intp) - 1)
-        self._k_over_m = (k + 1) / m[self._later]
-        self.risk_sets, self.sets = risk_sets, np.append(np.arange(len(m)), self._later)
+        m = np.ones(len(risk_sets))  # Breslow's m equal denominators are kept as one
+        if ties == "efron":
+            m = np.bincount(risk_sets.event_sets, risk_sets.weighting.counts[risk_sets.event_rows])
+            check_size(m.sum(), MOST_TIED, "events for Efron's rule", "Pass ties='breslow'.")
+        self.sets, k = repeats(m.astype(np.intp))  # m = 1, 2 gives the sets 0, 1, 1 and k = 0, 0, 1
+        self.k_over_m = k / m[self.sets]
         self.powers = (risk_sets.events / m)[self.sets]
-        shared = np.flatnonzero(m[risk_sets.event_sets] > 1)
-        self._tied_rows = risk_sets.event_rows[shared]
-        self._tied_sets = risk_sets.event_sets[shared]
-        self._tied_weights = risk_sets.weights[self._tied_rows]
+        self.risk_sets = risk_sets
 
     def sum_at_risk(self, values: Floats, within: float = 0) -> Floats:
         """Sum one value per row over those in each denominator."""
-        total = self.risk_sets.sum_at_risk(values, within)
-        tied = values.take(self._tied_rows, axis=-1) * self._tied_weights
-        tied_total = tally(self._tied_sets, tied, total.shape[-1]).take(self._later, axis=-1)
-        later = total.take(self._later, axis=-1) - self._k_over_m * tied_total  # Efron's rule
-        return np.concatenate([total, later], axis=-1)
+        total = self.risk_sets.sum_at_risk(values, within).take(self.sets, axis=-1)
+        tied_total = self.risk_sets.sum_over_events(values).take(self.sets, axis=-1)
+        return total - self.k_over_m * tied_total  # Efron's rule
 
     def mean_at_risk(self, x: Floats, risk: Floats, total: Floats) -> Floats:
         """The mean of x in each denominator, weighted by ``risk``, whose sum there is ``total``."""
@@ -95,10 +90,10 @@ class Denominators:
 
     def sum_while_at_risk(self, values: Floats) -> Floats:
         """Sum one value per denominator over the denominators that each row is in."""
-        count = len(self.risk_sets)
-        total = self.risk_sets.sum_while_at_risk(tally(self.sets, values, count))
-        spared = tally(self._later, self._k_over_m * values[count:], count)
-        total[self._tied_rows] -= spared[self._tied_sets]  # k / m of a tied event had left
+        risk_sets = self.risk_sets
+        total = risk_sets.sum_while_at_risk(np.bincount(self.sets, values))
+        spared = np.bincount(self.sets, self.k_over_m * values)  # k / m of a tied event had left
+        total[risk_sets.event_rows] -= spared[risk_sets.event_sets]
         return total
 
     def sum_by_time(self, values: Floats) -> Floats:

@@ -72,3 +72,32 @@ def test_a_fit_leaves_the_number_of_threads_as_it_found_it():
         before = threadpool_info()
         st.cox(y, data, "x")
         assert threadpool_info() == before
+
+
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("x + offset(site / 7)", {}),
+        ("x + site", {"ridge": 3000}),
+        ("x", {"weights": np.where(IS_TENTH, 0.01, 1.5)}),  # the tenth's information is far too low
+        ("x", {"strata": np.arange(ROWS) // 20}),
+    ],
+)
+def test_a_large_fit_is_the_same_without_its_head_start(formula, options, monkeypatch):
+    y, data = cohort(0.5)
+    fit = st.cox(y, data, formula, **options)
+    monkeypatch.setitem(st.cox.__globals__, "head_start", lambda f, zero, *_: (zero, f(zero)))
+    from_zero = st.cox(y, data, formula, **options)
+    np.testing.assert_allclose(fit.coef, from_zero.coef, rtol=1e-9)
+    np.testing.assert_allclose(fit.covariance, from_zero.covariance, rtol=1e-6)
+
+
+@pytest.mark.parametrize("order", ["time", "event"])
+def test_the_outcome_is_recognised_in_a_large_sorted_table(order):
+    y, data = cohort(0.5)
+    data = data.assign(time=y.time, event=y.event, weeks=y.time / 7, fate=2 - y.event)
+    data = data.sort_values(order)
+    y = st.Outcome(data["time"], data["event"])
+    for column in ("weeks", "fate"):
+        with pytest.raises(ValueError, match=f"own time or event is in '{column}'"):
+            st.cox(y, data, f"x + {column}")

@@ -19,6 +19,13 @@ def running_total(values: NDArray[Any]) -> NDArray[Any]:
     return totals
 
 
+def total_from_the_end(values: Floats) -> Floats:
+    """Return the sum of each value and all that follow it: ``np.cumsum``, run backwards."""
+    totals = np.empty(values.shape)
+    values[..., ::-1].cumsum(axis=-1, out=totals[..., ::-1])  # a reversed result is slow to use
+    return totals
+
+
 def tally(places: Integers, amounts: Floats | None, size: int) -> Floats:
     """``np.bincount`` in floats, of one line of amounts or of each of several, in one call."""
     if amounts is None or amounts.ndim == 1:
@@ -29,16 +36,6 @@ def tally(places: Integers, amounts: Floats | None, size: int) -> Floats:
     return totals.astype(float, copy=False).reshape(lines, size)
 
 
-def count_each_at_risk(start: Integers | None, stop: Integers, sets: int, lines: Floats) -> Floats:
-    """``count_at_risk`` for several lines of amounts. On a small table, it is calls that cost."""
-    change = tally(stop, lines, sets + 1)
-    if start is not None:
-        change -= tally(start, lines, sets + 1)
-    totals = np.empty((len(lines), sets))
-    change[:, :0:-1].cumsum(axis=1, out=totals[:, ::-1])  # a reversed result would be slow to use
-    return totals
-
-
 def in_blocks(count: int, length: int) -> list[slice]:
     """Divide so many rows or columns of this length into blocks that fit in the CPU's cache."""
     size = max(1, 40_000 // max(length, 1))
@@ -47,11 +44,7 @@ def in_blocks(count: int, length: int) -> list[slice]:
 
 def sum_of_squares(x: Floats, weights: Floats) -> Floats:
     """Σ w_i x_i x_iᵀ over the rows, a few thousand at a time, which fit in the CPU's cache."""
-    total: Floats = (x[:4000].T * weights[:4000]) @ x[:4000]
-    for start in range(4000, len(x), 4000):
-        rows = slice(start, start + 4000)
-        total += (x[rows].T * weights[rows]) @ x[rows]
-    return total
+    return reduce(np.add, ((x[rows].T * weights[rows]) @ x[rows] for rows in in_blocks(len(x), 10)))
 
 
 def without_cancellation(

@@ -49,14 +49,15 @@ def outcome_columns(y: Outcome, columns: dict[str, Any], has_formula: bool) -> l
             return True
         return _matches(values, y.time, y.event, 4 if is_named else _BEYOND_CHANCE)
 
-    # The first few rows clear nearly every column, and save reading the rest.
-    time, event = y.time[:50], y.event[:50]
-    first = np.array([_numbers(c)[:50] for c in columns.values()], float).reshape(-1, len(time))
-    at_events, at_others = first[:, event], first[:, ~event]
-    in_order, time = at_events.take(time[event].argsort(), axis=1), np.sort(time[event])
-    is_suspect = ((in_order[:, 1:] > in_order[:, :-1]) | (time[1:] == time[:-1])).all(axis=1)
+    # A few events and a few censorings clear nearly every column, and save reading the rest.
+    events, others = (r[:: 1 + len(r) // 25] for r in map(np.flatnonzero, (y.event, ~y.event)))
+    events, rows = events[y.exit_rank[events].argsort()], len(events) + len(others)
+    few = np.array([_numbers(c)[np.append(events, others)] for c in columns.values()], float)
+    at_events, at_others = np.hsplit(few.reshape(-1, rows), [len(events)])
+    is_tied = np.diff(y.exit_rank[events]) == 0
+    is_suspect = ((at_events[:, 1:] > at_events[:, :-1]) | is_tied).all(axis=1)
     for side in (at_events, at_others):
-        is_suspect |= (side == side[:, :1]).all(axis=1)
+        is_suspect |= (side == side[:, :1]).all(axis=1) & bool(side.size)
     suspects = zip(columns, is_suspect, strict=True)
     return [name for name, bad in suspects if (bad or name in y.source_names) and is_outcome(name)]
 

@@ -26,6 +26,7 @@ def newton_step(here: Likelihood) -> Floats:
     return inverse(here.information) @ here.score
 
 
+@np.errstate(all="ignore")  # a step that overshoots can overflow
 def maximise(
     objective: Objective, beta: Floats, here: Likelihood, unit: Floats, names: Sequence[str]
 ) -> tuple[Floats, Likelihood]:
@@ -39,16 +40,26 @@ def maximise(
     size = abs(here.log_likelihood) + float(np.sum(np.abs(np.diag(here.information)) / unit**2))
     for _ in range(100):
         step = newton_step(here)
+
+        # Have we arrived, or is there no top to arrive at?
         gain = float(here.score @ step) / (size or 1)  # how much ℓ should rise, for its size
         lengths = np.abs(step * unit)
         if gain <= 1e-17 and (lengths < 1e-4).all():
             return beta + step, here
         if (flat_steps := flat_steps + (gain < 1e-9)) > 6:
             raise _no_maximum(lengths > lengths.max() / 100, names)
+
+        # Move to beta + step. Far from the top that can overshoot, and then the step is halved.
         step *= min(1, (4 + np.abs(beta * unit).max()) / lengths.max())  # no wild leaps
-        if not (higher := _uphill(objective, beta, step, here.log_likelihood - 1e-12 * size)):
+        for _ in range(30):
+            there = objective(beta + step)
+            rise = there.log_likelihood - here.log_likelihood
+            if rise > -1e-12 * size and np.isfinite(rise + there.information.sum()):
+                break
+            step /= 2
+        else:
             break
-        beta, here = higher
+        beta, here = beta + step, there
     travelled = np.abs((beta - start) * unit)
     raise _no_maximum(travelled > travelled.max() / 10, names)
 
@@ -62,21 +73,6 @@ def inverse(information: Floats) -> Floats:
     curvatures, directions = np.linalg.eigh(information / scale / scale[:, None])
     directions /= scale[:, None]
     return np.asarray(directions / np.maximum(np.abs(curvatures), 1e-15) @ directions.T)
-
-
-def _uphill(
-    objective: Objective, beta: Floats, step: Floats, height: float
-) -> tuple[Floats, Likelihood] | None:
-    """Move to beta + step. Far from the maximum that can overshoot, and then the step is halved."""
-    for _ in range(30):
-        with np.errstate(all="ignore"):
-            there = objective(beta + step)
-            if there.log_likelihood > height and np.isfinite(
-                there.log_likelihood + there.information.sum()
-            ):
-                return beta + step, there
-        step = step / 2
-    return None
 
 
 def _no_maximum(runaway: Flags, names: Sequence[str]) -> ValueError:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from survteach.core.checks import Floats, listing
-from survteach.core.regression.newton import Likelihood, Objective, maximise, newton_step
+from survteach.core.regression.newton import Likelihood, Objective, inverse, maximise, newton_step
 
 
 def centred(x: Floats, weights: Floats, terms: Sequence[str]) -> tuple[Floats, Floats, Floats]:
@@ -29,17 +29,29 @@ def centred(x: Floats, weights: Floats, terms: Sequence[str]) -> tuple[Floats, F
 
 
 def head_start(
-    objective: Objective, start: Floats, unit: Floats, rows: int, of: Callable[[slice], Objective]
+    objective: Objective,
+    start: Floats,
+    unit: Floats,
+    rows: int,
+    of: Callable[[slice], Objective],
+    score: Callable[[Floats], Floats] | None = None,
 ) -> tuple[Floats, Likelihood]:
     """Return a point to climb from, with its likelihood: on a large table, the fit to a tenth.
 
-    That saves steps. But the tenth may have too few events, or mislead, and then ``start`` is used.
+    Ten times the tenth's information is nearly that of all rows. So if the ``score`` alone is
+    cheap, it takes steps with that for as long as they shrink fast. But the tenth may have too few
+    events, or mislead, and then ``start`` is used.
     """
     if rows >= 30_000:
         with suppress(ValueError, FloatingPointError), np.errstate(all="raise", under="ignore"):
             few = of(slice(None, None, 10))
-            there = objective(guess := maximise(few, start, few(start), unit, [])[0])
-            if (np.abs(newton_step(there) * unit) < 2).all():
+            guess, top = maximise(few, start, few(start), unit, [])
+            rough, last = inverse(10 * top.information), 4.0
+            while score and last > 1e-6:
+                if (length := np.abs((step := rough @ score(guess)) * unit).max()) > last / 2:
+                    break
+                guess, last = guess + step, length
+            if (np.abs(newton_step(there := objective(guess)) * unit) < 2).all():
                 return guess, there
     return start, objective(start)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from survteach.core.checks import MOST_CELLS, TOLERANCE, Floats, Integers, check_size
-from survteach.core.numerics.sums import sum_of_squares, tally
+from survteach.core.numerics.sums import in_blocks, sum_of_squares, tally
 from survteach.core.outcome import IntervalOutcome
 from survteach.core.regression.newton import Likelihood
 
@@ -44,13 +44,11 @@ class AFTLikelihood:
         width = y.upper - y.lower
         # S(a) − S(b) cancels in a very short interval, where density × width is as good as exact.
         self.event = width <= 1e-5 * y.lower
-        self.log_width = np.log(np.where(self.event & (width > TOLERANCE * y.lower), width, 1))
-        entry = np.zeros(len(y)) if y.entry is None else y.entry
+        is_short = self.event & (width > TOLERANCE * y.lower)
+        self.log_width = np.log(width, out=np.zeros(len(y)), where=is_short)
         with np.errstate(divide="ignore"):
             self.log_lower = np.log(np.where(self.event, y.lower + width / 2, y.lower))
-        self.between = np.flatnonzero(~self.event & np.isfinite(y.upper))
-        self.late = np.flatnonzero(entry > 0)
-        self.log_upper, self.log_entry = np.log(y.upper[self.between]), np.log(entry[self.late])
+        self.is_between = ~self.event & np.isfinite(y.upper)
 
     def __call__(self, parameters: Floats) -> Likelihood:
         """Return the log likelihood of (β, γ), with its score and information."""
@@ -92,26 +90,32 @@ class AFTLikelihood:
             return np.asarray(values.sum() if x is None else values @ x)[..., None]
         return tally(self.stratum, values if x is None else x.T * values, self.strata)
 
-    @np.errstate(all="ignore")  # an open end of an interval has an infinite z
     def contributions(self, parameters: Floats) -> Floats:
-        """Return each row's log likelihood, above its five derivatives in η and log σ.
+        """Return each row's log likelihood, above its five derivatives in η and log σ."""
+        beta, gamma = np.split(parameters, [self.x.shape[1]])
+        eta, log_sigmas, rows = self.x @ beta, np.append(gamma, 0), np.empty((6, len(self.x)))
+        for some in in_blocks(len(eta), 4):
+            rows[:, some] = self._of_rows(some, eta[some], log_sigmas[self.stratum[some]])
+        return rows
 
-        A row gives f(t) if its time is known, S(t) if it is right censored, and otherwise
+    @np.errstate(all="ignore")  # an open end of an interval has an infinite z
+    def _of_rows(self, some: slice, eta: Floats, log_sigma: Floats) -> Floats:
+        """A row gives f(t) if its time is known, S(t) if it is right censored, and otherwise
         S(lower) − S(upper). With delayed entry, that is divided by S(entry).
         """
-        beta, gamma = np.split(parameters, [self.x.shape[1]])
-        eta, log_sigma = self.x @ beta, np.append(gamma, 0)[self.stratum]
+        y, event, log_lower = self.y, self.event[some], self.log_lower[some]
         sigma = np.exp(log_sigma)
-        z = (self.log_lower - eta) / sigma
-        rows = _chain_rule(z, sigma, *self.family.terms(z, self.event))
+        z = (log_lower - eta) / sigma
+        rows = _chain_rule(z, sigma, *self.family.terms(z, event))
         # An event's density is for T and not for z, which brings in the factor 1 / (σ t).
-        rows[0] -= np.where(self.event, log_sigma + self.log_lower - self.log_width, 0)
-        rows[2] -= self.event
+        rows[0] -= np.where(event, log_sigma + log_lower - self.log_width[some], 0)
+        rows[2] -= event
 
-        if len(i := self.between):
-            rows[:, i] = self._between(z[i], (self.log_upper - eta[i]) / sigma[i], sigma[i])
-        if len(i := self.late):
-            z = (self.log_entry - eta[i]) / sigma[i]
+        if len(i := np.flatnonzero(self.is_between[some])):
+            upper = (np.log(y.upper[some][i]) - eta[i]) / sigma[i]
+            rows[:, i] = self._between(z[i], upper, sigma[i])
+        if y.entry is not None and len(i := np.flatnonzero(y.entry[some])):
+            z = (np.log(y.entry[some][i]) - eta[i]) / sigma[i]
             rows[:, i] -= _chain_rule(z, sigma[i], *self.family.terms(z, False))
         return rows
 

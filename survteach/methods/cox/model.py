@@ -16,7 +16,7 @@ from survteach.core.regression.safeguards import blaming_outliers, head_start, r
 from survteach.core.risk_sets import RiskSets
 from survteach.methods.cox.fit import CoxFit
 from survteach.methods.cox.frailty import fit_frailty
-from survteach.methods.cox.residuals import score_residuals
+from survteach.methods.cox.residuals import cox_snell_residuals, score_residuals
 from survteach.methods.cox.ridge import penalised, ridge_penalty
 from survteach.methods.partial_likelihood import Denominators, PartialLikelihood, cox_likelihood
 
@@ -99,14 +99,12 @@ def find_maximum(model: PartialLikelihood, ridge: float = 0) -> tuple[Floats, Li
     """Climb from β = 0 by Newton's method; return the best β, and the likelihood there."""
     x, sets, terms = model.x, model.risk_sets, model.design.terms
     zero, penalty = np.zeros(len(terms)), ridge_penalty(ridge, x, sets.weighting)
-
-    def objective(beta: Floats) -> Likelihood:
-        plain = cox_likelihood(beta, x, model.denominators, model.offset)
-        return penalised(plain, beta, penalty) if ridge else plain
+    plain = partial(cox_likelihood, x=x, denominators=model.denominators, offset=model.offset)
+    objective: Objective = partial(penalised, plain, penalty) if ridge else plain
 
     with on_one_thread(x.size), blaming_outliers(x, terms):
-        of_some = partial(_of_some_rows, model, penalty)
-        start, there = head_start(objective, zero, model.unit, len(x), of_some)  # zero, if small
+        short_cuts = partial(_of_some_rows, model, penalty), partial(_score, model, penalty)
+        start, there = head_start(objective, zero, model.unit, len(x), *short_cuts)
         refuse_collinear(there.information, x, sets.weights, terms)
         beta, top = maximise(objective, start, there, model.unit, terms)
     return beta, top._replace(log_likelihood=top.log_likelihood + float(penalty @ beta**2) / 2)
@@ -122,4 +120,10 @@ def _of_some_rows(model: PartialLikelihood, penalty: Floats, rows: slice) -> Obj
     sets, x = model.risk_sets, np.asfortranarray(model.x[rows])
     few = RiskSets(sets.outcome[rows], strata=sets.row_stratum[rows] if sets.strata[1:] else None)
     own, offset = Denominators(few, model.ties), np.broadcast_to(model.offset, len(model.x))[rows]
-    return lambda beta: penalised(cox_likelihood(beta, x, own, offset), beta, penalty / 10)
+    return partial(penalised, lambda beta: cox_likelihood(beta, x, own, offset), penalty / 10)
+
+
+def _score(model: PartialLikelihood, penalty: Floats, beta: Floats) -> Floats:
+    sets, risk = model.risk_sets, np.exp(model.x @ beta + model.offset)
+    martingale = sets.is_event - cox_snell_residuals(risk, model.denominators)
+    return np.asarray((sets.weights * martingale) @ model.x - penalty * beta)

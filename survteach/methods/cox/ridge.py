@@ -4,14 +4,15 @@ import numpy as np
 
 from survteach.core.checks import Floats, as_positive, is_number
 from survteach.core.outcome.weighting import Weighting
-from survteach.core.regression.newton import Likelihood
+from survteach.core.regression.newton import Likelihood, Objective
 
 
-def penalised(plain: Likelihood, beta: Floats, penalty: Floats) -> Likelihood:
+def penalised(likelihood: Objective, penalty: Floats, beta: Floats) -> Likelihood:
     """ℓ(β) − ½ Σ penalty_j β_j², where penalty_j is α times the variance of covariate j.
 
     The penalty curves the surface in every direction, so it always has one highest point.
     """
+    plain = likelihood(beta)
     return Likelihood(
         log_likelihood=plain.log_likelihood - float(penalty @ beta**2) / 2,
         score=plain.score - penalty * beta,
