@@ -149,6 +149,13 @@ def matching_index(
     return own
 
 
+def shared_index(length: int, index: "pd.Index[Any] | None", **columns: Any) -> Any:
+    """The same for each of several columns, but for those that were not given."""
+    for name, values in columns.items():
+        index = index if values is None else matching_index(values, name, length, index)
+    return index
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Lock an array, so that a result cannot be changed by accident."""
     array.setflags(write=False)

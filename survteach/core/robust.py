@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from survteach.core.checks import Floats
-from survteach.core.numerics.sums import running_total
+from survteach.core.numerics.sums import running_total, tally, total_from_the_end
 from survteach.core.risk_sets import RiskSets
 
 
@@ -53,9 +53,9 @@ def running_variance(
         after = pd.DataFrame(changes.T).groupby(owner[order]).cumsum().to_numpy().T
     (a, b), (old_a, old_b) = after, after - changes
     aa, ab, bb = (
-        np.bincount(steps, change, len(so_far))
+        tally(steps, change, len(so_far))
         for change in (a * a - old_a**2, a * b - old_a * old_b, b * b - old_b**2)
     )
     # Every b ends at 0. Adding up from that end keeps those who left early from blurring the rest.
-    ab, bb = (-running_total(change[:0:-1])[::-1] for change in (ab, bb))
+    ab, bb = (-total_from_the_end(np.append(change[1:], 0)) for change in (ab, bb))
     return np.asarray(np.cumsum(aa) - 2 * ab * so_far + bb * so_far**2).clip(min=0)

@@ -7,8 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from survteach.core.checks import read_only
-
 # The HTML classes that keep MathJax 2 and 3 from reading dollar signs in a label as TeX.
 NO_MATH = "tex2jax_ignore mathjax_ignore"
 
@@ -34,15 +32,14 @@ class Frozen:
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_") and (name in vars(self) or hasattr(type(self), name)):
             raise AttributeError(f"A result cannot be changed. Call the method again for {name}.")
-        vars(self)[name] = _locked(name, value) if isinstance(value, np.ndarray) else value
+        vars(self)[name] = _locked(name, value)
 
     def __delattr__(self, name: str) -> None:
         raise AttributeError(f"A result cannot be changed, so {name} cannot be deleted.")
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Store attributes. Pickle calls this too, so an unpickled result is also locked."""
-        for name, value in state.items():
-            vars(self)[name] = _locked(name, value) if isinstance(value, np.ndarray) else value
+        vars(self).update({name: _locked(name, value) for name, value in state.items()})
 
     def __post_init__(self) -> None:
         self.__setstate__(vars(self))  # a dataclass goes round __setattr__
@@ -58,8 +55,11 @@ class Frozen:
         return other
 
 
-def _locked(name: str, array: Any) -> Any:
-    return array if name.startswith("_") else read_only(array.view())
+def _locked(name: str, value: Any) -> Any:
+    if isinstance(value, np.ndarray) and name[0] != "_":
+        value = value.view()  # so that the caller's own array stays writeable
+        value.setflags(write=False)
+    return value
 
 
 @cache

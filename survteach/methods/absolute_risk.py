@@ -10,8 +10,9 @@ from scipy import special
 
 from survteach.core.checks import Floats, Integers
 from survteach.core.curves import SurvivalCurve
-from survteach.core.curves.proportional import ProportionalCurves, grouped
+from survteach.core.curves.proportional import ProportionalCurves
 from survteach.core.numerics.interpolation import interpolated
+from survteach.core.numerics.ranks import grouped
 from survteach.core.states import StateCurve
 from survteach.core.steps import count_up_to, is_past, rectangles, value_at
 from survteach.core.tabular import counted

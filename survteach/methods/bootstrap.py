@@ -182,10 +182,10 @@ class Bootstrap(Tabular):
         return self._value.to_frame("value").assign(std_error=error, lower=lower, upper=upper)
 
     def _heading(self) -> str:
-        count = (
-            f"{len(self._replicates) + self.failed:,} resamples, of which {self.failed:,} failed"
-        )
-        return f"Bootstrap with {count}; {100 * self.level:g}% percentile intervals"
+        return f"Bootstrap with {self._count()}; {100 * self.level:g}% percentile intervals"
+
+    def _count(self) -> str:
+        return f"{len(self._replicates) + self.failed:,} resamples, of which {self.failed:,} failed"
 
 
 class Optimism(Tabular):
@@ -198,11 +198,8 @@ class Optimism(Tabular):
         self.corrected = self.apparent - self.optimism
 
     def _heading(self) -> str:
-        failed, kept = self.bootstrap.failed, len(self.bootstrap.replicates)
-        return (
-            f"Apparent {short(self.apparent)} − optimism {short(self.optimism)} = corrected "
-            f"{short(self.corrected)}, from {kept + failed:,} resamples, of which {failed:,} failed"
-        )
+        working = f"Apparent {short(self.apparent)} − optimism {short(self.optimism)}"
+        return f"{working} = corrected {short(self.corrected)}, from {self.bootstrap._count()}"
 
 
 def _units(data: Data, cluster: Any, counts: Any) -> tuple[Data, Integers, Any]:
@@ -222,7 +219,7 @@ def _units(data: Data, cluster: Any, counts: Any) -> tuple[Data, Integers, Any]:
         index = matching_index(part, "One of the arguments", rows, index)
     for y in data:
         if not columns and isinstance(y, AnyOutcome) and y.weighting.clusters is not None:
-            columns, name = [y.weighting.clusters], (None, *y.source_names)[-1]  # the id comes last
+            columns, name = [y.weighting.clusters], y.weighting.id_column
     unit = number_groups(columns)[0] if columns else np.arange(rows)
     marks = [pd.factorize(table[name])[0] for table in tables if name in table]
     name = name if marks and np.array_equal(marks[0], pd.factorize(unit)[0]) else None

@@ -6,8 +6,9 @@ import numpy as np
 
 from survteach import display
 from survteach.core.checks import Floats, Integers
-from survteach.core.curves.proportional import ProportionalCurves, grouped
+from survteach.core.curves.proportional import ProportionalCurves
 from survteach.core.curves.with_errors import CurveWithErrors, checked_interval
+from survteach.core.numerics.ranks import grouped
 
 
 class CoxCurves(ProportionalCurves, CurveWithErrors):

@@ -12,7 +12,7 @@ from survteach import display
 from survteach.core.checks import Flags, Floats, Integers, index_of, matching_index
 from survteach.core.curves import SurvivalCurve
 from survteach.core.curves.predictions import RiskScore
-from survteach.core.numerics.sums import tally
+from survteach.core.numerics.sums import tally, total_from_the_end
 from survteach.core.outcome import Outcome, weigh
 from survteach.core.outcome.right_censored import check_followed_from_zero
 from survteach.core.regression import Regression
@@ -55,7 +55,7 @@ class LingeringRiskSets(RiskSets):
 
     def sum_while_at_risk(self, values: Floats) -> Floats:
         """Sum one value per event time over the times at which each row was there."""
-        later: Floats = np.append(np.cumsum((self._of_time * values)[::-1])[::-1], 0)
+        later = total_from_the_end(np.append(self._of_time * values, 0))
         return super().sum_while_at_risk(values) + self._of_row * later[self._stop]
 
 

@@ -246,7 +246,8 @@ def _pieces(
 ) -> Outcome:
     """Cut the rows, and say whose each piece is, so that robust errors are by subject."""
     pieces = _remembering(y, table, id, cut_rows(y, row, begin, end))
-    return pieces._with(weighting=pieces.weighting.by_subject(pd.factorize(table[id])[0][row]))
+    weighting = pieces.weighting.by_subject(pd.factorize(table[id])[0][row])
+    return pieces._with(weighting=weighting._with(id_column=id))
 
 
 def _subjects(y: Outcome, data: pd.DataFrame, id: str, name: str | None) -> pd.DataFrame:

@@ -66,7 +66,7 @@ class Denominators:
         check_choice(ties, ("efron", "breslow"), "ties")
         m = np.ones(len(risk_sets))  # Breslow's m equal denominators are kept as one
         if ties == "efron":
-            m = np.bincount(risk_sets.event_sets, risk_sets.weighting.counts[risk_sets.event_rows])
+            m = tally(risk_sets.event_sets, risk_sets.weighting.counts[risk_sets.event_rows])
             check_size(m.sum(), MOST_TIED, "events for Efron's rule", "Pass ties='breslow'.")
         self.sets, k = repeats(m.astype(np.intp))  # m = 1, 2 gives the sets 0, 1, 1 and k = 0, 0, 1
         self.k_over_m = k / m[self.sets]
@@ -91,8 +91,8 @@ class Denominators:
     def sum_while_at_risk(self, values: Floats) -> Floats:
         """Sum one value per denominator over the denominators that each row is in."""
         risk_sets = self.risk_sets
-        total = risk_sets.sum_while_at_risk(np.bincount(self.sets, values))
-        spared = np.bincount(self.sets, self.k_over_m * values)  # k / m of a tied event had left
+        total = risk_sets.sum_while_at_risk(tally(self.sets, values))
+        spared = tally(self.sets, self.k_over_m * values)  # k / m of a tied event had left
         total[risk_sets.event_rows] -= spared[risk_sets.event_sets]
         return total
 

@@ -54,7 +54,15 @@ def rmst(
     7 (95% interval 4.829 to 9.171; standard error 1.108)
     """
     y = weigh(y, counts, weights, robust, cluster)
-    return _restricted_mean(kaplan_meier(y, start=start, level=level), tau)
+    km = kaplan_meier(y, start=start, level=level)
+    km.check_known(tau := as_positive(tau, "tau"), "tau")
+    areas = rectangles(km.times, km.values, tau)
+    after, n, d = area_after(areas), km.risk_sets.at_risk, km.risk_sets.events
+    variance = area_variance(after, n, d)
+    if km.risk_sets.weighting.is_robust:
+        variance = robust_variance(km.risk_sets, km.risk_sets.per_survivor(after * n))[-1]
+    estimate = Estimate.normal(float(areas.sum()), float(np.sqrt(variance)), level)
+    return RestrictedMean(**asdict(estimate), tau=tau, curve=km)
 
 
 def compare_rmst(
@@ -101,18 +109,6 @@ def compare_rmst(
             column[found[label][0]] = curve_influence(mean.curve.risk_sets, after)
         covariance = y.weighting.robust_covariance(influence)
     return RMSTComparison(tau, means, covariance)
-
-
-def _restricted_mean(km: KaplanMeier, tau: float) -> "RestrictedMean":
-    km.check_known(tau := as_positive(tau, "tau"), "tau")
-    areas = rectangles(km.times, km.values, tau)
-    after, n, d = area_after(areas), km.risk_sets.at_risk, km.risk_sets.events
-    if km.risk_sets.weighting.is_robust:
-        variance = robust_variance(km.risk_sets, km.risk_sets.per_survivor(after * n))[-1]
-    else:
-        variance = area_variance(after, n, d)
-    estimate = Estimate.normal(float(areas.sum()), float(np.sqrt(variance)), km.level)
-    return RestrictedMean(**asdict(estimate), tau=float(tau), curve=km)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

@@ -32,7 +32,7 @@ class LogNormalCurve(ParametricCurve):
 
     def __init__(self, sigma: ArrayLike, scale: ArrayLike) -> None:
         super().__init__(sigma=sigma, scale=scale)
-        self._sigma, self._scale = self._positive("sigma"), self._positive("scale")
+        self._sigma, self._scale = self._parameters.values()
 
     def _z(self, times: Floats) -> Floats:
         return _log_ratio(times, self._scale) / self._sigma
@@ -62,7 +62,7 @@ class TruncatedNormalCurve(ParametricCurve):
 
     def __init__(self, centre: ArrayLike, spread: ArrayLike) -> None:
         super().__init__(centre=centre, spread=spread)
-        self._centre, self._spread = self._parameters["centre"], self._positive("spread")
+        self._centre, self._spread = self._parameters.values()
         self._log_kept = special.log_ndtr(self._centre / self._spread)
 
     def _hazard(self, times: Floats) -> Floats:
@@ -102,7 +102,7 @@ class LogLogisticCurve(ParametricCurve):
 
     def __init__(self, shape: ArrayLike, scale: ArrayLike) -> None:
         super().__init__(shape=shape, scale=scale)
-        self._shape, self._scale = self._positive("shape"), self._positive("scale")
+        self._shape, self._scale = self._parameters.values()
 
     def _z(self, times: Floats) -> Floats:
         return _log_ratio(times, self._scale) * self._shape

@@ -27,6 +27,9 @@ class ParametricCurve(SurvivalCurve):
             name: as_amounts(np.atleast_1d(value), name)[:, None]
             for name, value in zip(parameters, given, strict=True)
         }
+        for name, values in self._parameters.items():
+            if name != "centre" and not values.all():
+                raise ValueError(f"{name} must be above zero.")
         batch = given[0].shape if parameters else ()
         super().__init__([], np.empty((*batch, 0)), end=np.inf, check=False)
 
@@ -78,11 +81,6 @@ class ParametricCurve(SurvivalCurve):
             f"The baseline must be a step or Weibull curve, not {type(self).__name__}."
         )
 
-    def _positive(self, name: str) -> Floats:
-        if not self._parameters[name].all():
-            raise ValueError(f"{name} must be above zero.")
-        return self._parameters[name]
-
     def _heading(self) -> str:
         return type(self).__name__ + (f" for {len(self):,} subjects" if len(self) != 1 else "")
 
@@ -107,7 +105,7 @@ class WeibullCurve(ParametricCurve):
 
     def __init__(self, shape: ArrayLike, scale: ArrayLike) -> None:
         super().__init__(shape=shape, scale=scale)
-        self._shape, self._scale = self._positive("shape"), self._positive("scale")
+        self._shape, self._scale = self._parameters.values()
 
     def _total_hazard(self, times: Floats) -> Floats:
         shapes, place = np.unique(self._shape[:, 0], return_inverse=True)

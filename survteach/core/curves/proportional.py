@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from survteach.core.checks import Floats, Integers, as_amounts
 from survteach.core.curves.survival import SurvivalCurve
 from survteach.core.numerics.interpolation import interpolated
+from survteach.core.numerics.ranks import grouped
 from survteach.core.steps import CumulativeHazard, rectangles, value_at
 
 
@@ -99,15 +100,6 @@ class ProportionalCurves(SurvivalCurve):
     def _take(self, rows: Integers) -> Self:
         part = ProportionalCurves(self.baselines, self.stratum[rows], self.ratios[rows])
         return self._with(**vars(part))
-
-
-def grouped(codes: Integers) -> list[tuple[int, Integers | slice]]:
-    """Return each code that occurs, with its rows."""
-    if len(codes) and codes.min() == codes.max():
-        return [(int(codes[0]), slice(None))]
-    order = np.argsort(codes, kind="stable")
-    found, starts = np.unique(codes[order], return_index=True)
-    return list(zip(found.tolist(), np.split(order, starts)[1:], strict=True))
 
 
 def _weighted_survival(ratios: Floats, weights: Floats, hazards: Floats) -> Floats:

@@ -18,6 +18,7 @@ from survteach.core.checks import (
     check_choice,
 )
 from survteach.core.curves.predictions import PointPrediction, RiskScore, SurvivalTime
+from survteach.core.numerics.sums import in_blocks
 from survteach.core.steps import as_times, count_up_to, is_past, plain, rectangles
 from survteach.core.tabular import Tabular, counted
 
@@ -228,9 +229,8 @@ class SurvivalCurve(Tabular):
         return np.asarray(area - self._heights[:, -1] * (tau - self._ends).clip(min=0))
 
     def _total_hazard(self, times: Floats) -> Floats:
-        # A few times at once, so that subjects × times stays near a million.
-        blocks = np.array_split(times, min(len(times), 1 + len(times) * len(self) // 10**6))
-        return np.asarray(sum(self._minus_log(block).sum(axis=1) for block in blocks))
+        blocks = in_blocks(len(times), len(self))  # so that subjects × times is never laid out
+        return np.asarray(sum(self._minus_log(times[some]).sum(axis=1) for some in blocks))
 
     def _raised_to(self, ratios: Floats) -> "SurvivalCurve":
         check_cells(ratios.size, len(self.times))

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from survteach.core.checks import TOLERANCE, Floats, as_positive, as_proportion
+from survteach.core.numerics.sums import total_from_the_end
 from survteach.core.steps import as_times, count_before, count_up_to, plain
 from survteach.core.tabular import Tabular
 
@@ -28,7 +29,7 @@ class BracketedCurve(Tabular):
         self.lower: Floats = np.array(lower, dtype=float)
         self.upper: Floats = np.array(upper, dtype=float)
         self.mass: Floats = np.array(mass, dtype=float)
-        left = np.append(np.cumsum(self.mass[::-1])[::-1], 0)
+        left = total_from_the_end(np.append(self.mass, 0))
         self._heights = left / left[0]
 
     @property

@@ -82,6 +82,15 @@ def _number(ordered: NDArray[Any], tolerance: float) -> tuple[NDArray[Any], Inte
     return ordered[is_new], np.cumsum(place, out=place)
 
 
+def grouped(codes: Integers) -> list[tuple[int, Integers | slice]]:
+    """Return each code that occurs, with its rows."""
+    if len(codes) and codes.min() == codes.max():
+        return [(int(codes[0]), slice(None))]
+    small = codes.astype(np.min_scalar_type(codes.max(initial=0)))  # which numpy sorts by counting
+    each = np.split(np.argsort(small, kind="stable"), np.cumsum(np.bincount(codes)))
+    return [(code, rows) for code, rows in enumerate(each) if len(rows)]
+
+
 def repeats(counts: Integers) -> tuple[Integers, Integers]:
     """Repeat each row so many times; return each copy's row, and its rank among that row's copies.
 

@@ -26,7 +26,7 @@ def total_from_the_end(values: Floats) -> Floats:
     return totals
 
 
-def tally(places: Integers, amounts: Floats | None, size: int) -> Floats:
+def tally(places: Integers, amounts: Floats | None, size: int = 0) -> Floats:
     """``np.bincount`` in floats, of one line of amounts or of each of several, in one call."""
     if amounts is None or amounts.ndim == 1:
         return np.bincount(places, amounts, size).astype(float, copy=False)

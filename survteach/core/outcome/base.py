@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from survteach.core.checks import Flags, Integers, as_column, matching_index, refuse_rows
+from survteach.core.checks import (
+    Flags,
+    Integers,
+    as_column,
+    matching_index,
+    refuse_rows,
+    shared_index,
+)
 from survteach.core.numerics.ranks import number_labels
 from survteach.core.outcome.weighting import Weighting
 from survteach.core.tabular import Tabular
@@ -40,6 +47,11 @@ class AnyOutcome(Tabular):
             weighting=self.weighting[kept],
         )
 
+    def _remember(self, rows: int, **columns: Any) -> None:
+        """Check that the columns line up, and keep their labels and their names."""
+        self.index, self.weighting = shared_index(rows, None, **columns), Weighting(rows)
+        self.source_names = tuple(c.name for c in columns.values() if isinstance(c, pd.Series))
+
     def _with_rows_of(self, other: "AnyOutcome") -> Self:
         """Take the labels and the weighting of another outcome of the same rows."""
         names = other.source_names
@@ -51,10 +63,8 @@ class AnyOutcome(Tabular):
         """Return the same rows, carrying a method's ``counts``, ``weights`` and ``robust``."""
         if counts is None and weights is None and robust is None:
             return self
-        weighting, index = Weighting(len(self), counts, weights, robust), self.index
-        for name, column in {"counts": counts, "weights": weights}.items():
-            if column is not None:
-                index = matching_index(column, name, len(self), index)
+        weighting = Weighting(len(self), counts, weights, robust)
+        index = shared_index(len(self), self.index, counts=counts, weights=weights)
         return self._with(weighting=weighting._with(clusters=self.weighting.clusters), index=index)
 
     def clustered(self, cluster: Any) -> Self:

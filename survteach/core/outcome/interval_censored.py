@@ -10,7 +10,6 @@ from survteach.core import checks
 from survteach.core.checks import TOLERANCE, Floats, Integers
 from survteach.core.outcome.base import AnyOutcome
 from survteach.core.outcome.right_censored import Outcome, check_outcome
-from survteach.core.outcome.weighting import Weighting
 from survteach.core.tabular import counted
 
 
@@ -44,14 +43,9 @@ class IntervalOutcome(AnyOutcome):
         self.lower: Floats = checks.as_amounts(lower, "lower")
         self.upper: Floats = checks.as_amounts(upper, "upper", infinite=True)
         self.entry: Floats | None = None if entry is None else checks.as_amounts(entry, "entry")
-        index = None
-        for name, column in {"lower": lower, "upper": upper, "entry": entry}.items():
-            if column is not None:
-                index = checks.matching_index(column, name, len(self), index)
-        self.index, self.weighting = index, Weighting(len(self))
+        self._remember(len(self), lower=lower, upper=upper, entry=entry)
         if len(self) == 0:
             raise ValueError("lower is empty: an outcome needs at least one subject.")
-        self.source_names = tuple(c.name for c in (lower, upper, entry) if isinstance(c, pd.Series))
 
         backwards = self.upper < self.lower * (1 - TOLERANCE)
         self.refuse(backwards, "upper is below lower", "Are they in the right order?")

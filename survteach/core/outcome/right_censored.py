@@ -17,14 +17,12 @@ from survteach.core.checks import (
     as_column,
     as_positive,
     listing,
-    matching_index,
     naming,
     read_only,
 )
-from survteach.core.numerics.ranks import rank, rank_times
+from survteach.core.numerics.ranks import grouped, rank, rank_times
 from survteach.core.outcome.base import AnyOutcome
 from survteach.core.outcome.dates import time_since
-from survteach.core.outcome.weighting import Weighting
 from survteach.core.steps import is_past
 from survteach.core.tabular import counted
 
@@ -51,19 +49,14 @@ class Outcome(AnyOutcome):
     """
 
     def __init__(self, time: ArrayLike, event: ArrayLike, entry: ArrayLike | None = None) -> None:
-        times = as_amounts(time, "time")
         # Parametric models count no ties, and to them 1e-12 and 1e-9 are very different times.
-        self.unmerged_time: Floats = times
-        count = len(times)
-        if count == 0:
+        self.unmerged_time = times = as_amounts(time, "time")
+        if (count := len(times)) == 0:
             raise ValueError("time is empty: an outcome needs at least one subject.")
         self.event: Flags = _as_events(event)
-        index = matching_index(event, "event", count, matching_index(time, "time", count, None))
         if entry is not None:
             times = np.concatenate([times, as_amounts(entry, "entry")])
-            index = matching_index(entry, "entry", count, index)
-        self.index, self.weighting = index, Weighting(count)
-        self.source_names = tuple(c.name for c in (time, event, entry) if isinstance(c, pd.Series))
+        self._remember(count, time=time, event=event, entry=entry)
 
         self.distinct_times, ranks = rank_times(times)
         self.exit_rank: Integers = ranks[:count]
@@ -165,15 +158,13 @@ class Outcome(AnyOutcome):
             raise ValueError(f"Nobody is followed past start={start:g}. Choose an earlier time.")
         return self._with(weighting=self.weighting.only(stays))
 
-    def by_group(self, groups: ArrayLike, estimate: Callable[[Integers], Any]) -> dict[Any, Any]:
+    def by_group(self, groups: ArrayLike, estimate: Callable[[Any], Any]) -> dict[Any, Any]:
         """Make an estimate from the positions of each group's rows; return them by label."""
         (codes, labels), found = self.group_codes(groups), {}
-        small = codes.astype(np.min_scalar_type(len(labels)))  # which numpy sorts by counting
-        each = np.split(np.argsort(small, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-        for label, rows in zip(labels, each, strict=True):
+        for code, rows in grouped(codes):
             if self.weighting.total[rows].any():
-                with naming(f"In group {label!r}"):
-                    found[label] = estimate(rows)
+                with naming(f"In group {labels[code]!r}"):
+                    found[labels[code]] = estimate(rows)
         return found
 
     def to_frame(self) -> pd.DataFrame:
@@ -217,7 +208,8 @@ def check_outcome(y: object) -> None:
 def weigh(y: Outcome, counts: Any, weights: Any, robust: Any, cluster: Any = None) -> Outcome:
     """Check a method's first argument, and attach how much each of its rows counts."""
     check_outcome(y)
-    return y.weighted(counts, weights, robust).clustered(cluster)
+    is_plain = counts is weights is robust is cluster is None
+    return y if is_plain else y.weighted(counts, weights, robust).clustered(cluster)
 
 
 def _as_events(event: ArrayLike) -> Flags:

@@ -22,6 +22,7 @@ class Weighting(Frozen):
     """
 
     clusters: Integers | None = None
+    id_column: str | None = None  # that numbers the subjects, if the library split their rows
     is_clustered = False  # by the user, so that the copies of a row are in one cluster too
 
     def __init__(

@@ -76,17 +76,14 @@ class Baselines:
         is_own[own] = 1
         # A row's weight adds to the events at its own time, and to the total of its risk sets.
         drift = is_own * self._noise_and_drift[0]
-        squares = (
-            is_own[denominators.sets] * denominators.powers / denominators.sum_at_risk(risk) ** 2
-        )
+        squares = is_own[denominators.sets] * denominators.powers
+        squares /= denominators.sum_at_risk(risk) ** 2
         spared = sets.sum_while_at_risk(drift) - denominators.sum_while_at_risk(squares)  # by Efron
         jumps = (is_own * self.steps / sets.events)[sets.event_sets] + (risk * spared)[rows]
         noise = running_variance(sets, jumps, drift, risk)[own.start :]
 
-        covariance = inverse(model(self.coef).information)
-        parts = weighting.independent_parts(
-            score_residuals(risk, model.x, denominators) @ covariance
-        )
+        scores = score_residuals(risk, model.x, denominators)
+        parts = weighting.independent_parts(scores @ inverse(model(self.coef).information))
         parts = parts if weighting.clusters is None else parts[weighting.clusters]
         pulls = parts.T * weighting.scale
         shared = tally(sets.event_sets, jumps * pulls[:, rows], len(sets))

@@ -49,8 +49,8 @@ class CoxFit(Regression):
     def effective_df(self) -> float:
         """How many coefficients the fit is worth. A ridge penalty makes it fewer than all."""
         if not self.ridge:
-            return len(self.coef)
-        return float(np.sum(self.covariance.to_numpy() * self.likelihood(self.coef).information))
+            return super().effective_df
+        return float(np.sum(self._covariance * self.likelihood(self._beta).information))
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Tabulate each coefficient, its hazard ratio and, without ridge, an interval and test."""

@@ -94,7 +94,7 @@ class SharedFrailty:
 
     def by_group(self, values: Any) -> Floats:
         """Add up one value per row in each group."""
-        return tally(self.group, self.weights * values, 0)
+        return tally(self.group, self.weights * values)
 
     def unpack(self, state: Floats) -> tuple[Floats, Floats, PartialLikelihood]:
         """Return β, each log z, and the partial likelihood that has them as its offset."""
@@ -167,9 +167,7 @@ class FrailtyFit(CoxFit):
         """Return curves for subjects of new groups, (1 + θ H) ** (−1 / θ), with no intervals."""
         curves, theta = super().predict_survival(new), self.frailty_variance
         check_cells(len(curves), len(curves.times))
-        hazard = np.maximum.accumulate(
-            np.fmax(curves._minus_log(curves.times), 0), axis=1
-        )  # no NaN
+        hazard = np.fmax.accumulate(np.fmax(curves._minus_log(curves.times), 0), axis=1)  # no NaN
         heights = np.exp(-np.log1p(theta * hazard) / theta if theta else -hazard)
         found = SurvivalCurve(curves.times, heights, curves._ends, check=False)
         return found.labelled(curves.index)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from survteach.core.checks import Floats, as_column, check_choice, matching_index
+from survteach.core.checks import Floats, as_column, check_choice, shared_index
 from survteach.core.curves import SurvivalCurve
 from survteach.core.curves.proportional import ProportionalCurves
 from survteach.core.formula.columns import find_column
@@ -63,9 +63,7 @@ def standardised_survival(
             "data has several rows for a subject, so those who lived longest would count most. "
             "Pass one row for each subject: the table as it was before it was split."
         )
-    for name, given in {"counts": counts, "weights": weights}.items():
-        if given is not None:
-            matching_index(given, name, len(table), table.index)
+    shared_index(len(table), table.index, counts=counts, weights=weights)
     weighting = Weighting(len(table), counts, weights, robust)
     shares = _as_in_the_fit(fit, table, column) if weighting.is_plain else weighting.total
     table, shares = table[shares > 0], shares[shares > 0] / shares.sum()

@@ -20,9 +20,7 @@ def read_paths(
     """Number the states in the order in which they are reached, and check that the rows join up."""
     arrivals = event_labels(y, to_state, "to_state").to_numpy(dtype=object)
     checks.as_column(from_state, "from_state")
-    index = y.index
-    for name, column in {"from_state": from_state, "to_state": to_state, "id": id}.items():
-        index = checks.matching_index(column, name, len(y), index)
+    checks.shared_index(len(y), y.index, from_state=from_state, to_state=to_state, id=id)
     subject, names = y.group_codes(id, "id")
     entry = np.zeros(len(y)) if y.entry is None else y.entry
     stays = np.asarray(from_state, dtype=object)
