@@ -94,6 +94,7 @@ sphinx:
       search_bar_text: Search this book
       navbar_persistent: [] # else a second search box takes a bar of its own
       home_page_in_toc: true
+      collapse_navbar: true # else each page copies every heading of the book, only to drop them
       use_fullscreen_button: false
       extra_footer: Text under CC BY 4.0, code under the MIT licence, data under its own terms.
   local_extensions:

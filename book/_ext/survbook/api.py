@@ -30,6 +30,12 @@ def typeset(app: Sphinx, doctree: nodes.document) -> None:
                 text.parent.replace(text, new)
 
 
+def adopt(app: Sphinx, doctree: nodes.document) -> None:
+    """Nodes from eval-rst belong to a scratch document, and would be saved with all the book's."""
+    for node in doctree.findall():
+        node.document = doctree
+
+
 def link_sources(app: Sphinx, doctree: nodes.document, page: str) -> None:
     """sphinx.ext.viewcode would give no link to an inherited method, such as a curve's summary."""
     for entry in doctree.findall(addnodes.desc_signature) if app.builder.format == "html" else ():
@@ -52,5 +58,6 @@ def source_pages(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
 
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", typeset)
+    app.connect("doctree-read", adopt)
     app.connect("doctree-resolved", link_sources, priority=600)  # after the search has its text
     app.connect("html-collect-pages", source_pages)
