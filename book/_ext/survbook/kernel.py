@@ -44,6 +44,15 @@ class Renderer(myst_nb.sphinx_.SphinxNbRenderer):  # type: ignore[misc]  # it ha
         self.nb_client.code_cell_outputs(token.meta["index"])
         super().render_nb_cell_markdown(token)
 
+    def render_nb_cell_code(self, token: SyntaxTreeNode) -> None:
+        """Timing decides where a stream is cut, and myst-nb would end a line at each cut."""
+        _, outputs = self.nb_client.code_cell_outputs(token.meta["index"])
+        for name in ("stdout", "stderr"):
+            if pieces := [output for output in outputs if output.get("name") == name]:
+                pieces[0].text = "".join(piece.text for piece in pieces)
+                outputs[:] = [one for one in outputs if one is pieces[0] or one.get("name") != name]
+        super().render_nb_cell_code(token)
+
     def render_nb_finalise(self, token: SyntaxTreeNode) -> None:
         client, env = self.nb_client, self.sphinx_env
         cells = client.notebook.cells
