@@ -36,6 +36,7 @@ SECOND = chapter(
     "| then | cost |\n|---|--:|\n| {calc}`x` | \\$5 for a*b |",
     "1. an item\n\n   $$\n   a &= b \\\\\n   &= c\n   $$",
     r"$\nosuchmacro$",
+    cell("for piece in ['one ', 'line', '\\n', 'next']:\n    print(piece, end='', flush=True)"),
     "## A section\n\n(sec-inner)=\n### A subsection\n\nIt is in {numref}`Section %s <sec-inner>`.",
 )
 
@@ -108,6 +109,10 @@ def book(tmp_path_factory, jupyter_book):
 )
 def test_notebook_reads_as_the_page_does(book, name, text):
     assert text in prose(book, name)
+
+
+def test_output_does_not_show_where_the_kernel_flushed_it(book):
+    assert "one line\nnext\n" in (book / "_build/html/book/two.html").read_text(encoding="utf-8")
 
 
 def test_notebook_folds_plots_and_solutions(book):
@@ -311,6 +316,39 @@ def test_a_rebuilt_site_is_the_one_that_a_first_build_gives(tmp_path, jupyter_bo
     assert {path for path in after | fresh if after.get(path) != fresh.get(path)} == set()
 
 
+def test_after_an_edit_to_one_chapter_the_site_is_that_of_a_first_build(tmp_path, jupyter_book):
+    two = (
+        "# Two\n\n{numref}`fig-bulbs`, {numref}`Section %s <sec-survival>`, {eq}`eq-survival`, "
+        "{ref}`ex-mean`, {prf:ref}`thm-area`, {numref}`{number}. {name} <ch-bulbs>`."
+    )
+    index = (ROOT / "book/general-index.md").read_text(encoding="utf-8")
+    book = make_book(tmp_path, one=SKELETON, two=two, three=index)
+    site = book / "_build/html"
+    (book / "book/dot.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
+    added = [
+        "# Lamps\n\n## Wicks\n\n```{index} wick\n```\n\nAs in {cite:t}`efron1977`.",
+        "```{figure} dot.svg\n:name: fig-dot\nA dot.\n```",
+        "$$\nx\n$$ (eq-first)",
+        "```{prf:theorem}\n:label: thm-first\nTrue.\n```",
+        "```{exercise}\n:label: ex-first\nWhy?\n```",
+    ]
+
+    def build():
+        run = jupyter_book(book, "-W")
+        assert run.returncode == 0, run.stderr
+        return files(site)
+
+    build()
+    edited = SKELETON.replace("# How long does a bulb last?", "\n\n".join(added))
+    (book / "book/one.md").write_text(edited, encoding="utf-8")
+    after = build()
+    text = re.sub("<.*?>", "", (site / "book/two.html").read_text(encoding="utf-8"))
+    assert "Fig. 1.2, Section 1.2, (1.2), Exercise 1.2, Theorem 1.2, 1. Lamps." in text
+    shutil.rmtree(book / "_build")
+    fresh = build()
+    assert {path for path in after | fresh if after.get(path) != fresh.get(path)} == set()
+
+
 def test_faults_fail_the_build(tmp_path, jupyter_book):
     faults = {
         "stderr:": cell("import warnings\nwarnings.warn('unseen')", "remove-cell"),
@@ -318,6 +356,8 @@ def test_faults_fail_the_build(tmp_path, jupyter_book):
         "raised NameError": "{calc}`undefined`",
         "gave 'nan'": "{calc}`float('nan'):.2f`",
         "cannot write a <field_list>": "```{eval-rst}\n:a: field\n```",
+        "invalid numfig_format": "(sec-a)=\n## A\n\n{numref}`no place for it <sec-a>`",
+        "undefined label": "{numref}`fig-nowhere`",
         "duplicate label": "(twice)=\n## Twice",
         "ZeroDivisionError": cell("1 / 0"),
     }
