@@ -44,7 +44,10 @@ def in_blocks(count: int, length: int) -> list[slice]:
 
 def sum_of_squares(x: Floats, weights: Floats) -> Floats:
     """Σ w_i x_i x_iᵀ over the rows, a few thousand at a time, which fit in the CPU's cache."""
-    return reduce(np.add, ((x[rows].T * weights[rows]) @ x[rows] for rows in in_blocks(len(x), 10)))
+    total = np.zeros((x.shape[1],) * 2)
+    for rows in in_blocks(len(x), 10):
+        total += (x[rows].T * weights[rows]) @ x[rows]
+    return total
 
 
 def without_cancellation(

@@ -167,7 +167,7 @@ def build_design(
     in_baseline = [name for factor in factors if factor in absorbed for name in factor.columns()]
     y.weighting.check_clusters(len(names))
     used = found | fitted
-    kept = {name: used[name].copy(deep=_MUST_COPY) for name in [*found, *strata, *shared]}
+    kept = {n: used[n].copy() if _MUST_COPY else used[n] for n in [*found, *strata, *shared]}
     roles = strata, shared, in_baseline, list(columns)
     offsets: list[Recipe] = [((factor, None),) for (factor,) in fixed]
     parts = kept, recipes, learned, offsets

@@ -51,9 +51,10 @@ def outcome_columns(y: Outcome, columns: dict[str, Any], has_formula: bool) -> l
 
     # A few events and a few censorings clear nearly every column, and save reading the rest.
     events, others = (r[:: 1 + len(r) // 25] for r in map(np.flatnonzero, (y.event, ~y.event)))
-    events, rows = events[y.exit_rank[events].argsort()], len(events) + len(others)
-    few = np.array([_numbers(c)[np.append(events, others)] for c in columns.values()], float)
-    at_events, at_others = np.hsplit(few.reshape(-1, rows), [len(events)])
+    events = events[y.exit_rank[events].argsort()]
+    rows = np.append(events, others)
+    few = np.array([_numbers(c)[rows] for c in columns.values()], float).reshape(-1, len(rows))
+    at_events, at_others = few[:, : len(events)], few[:, len(events) :]
     is_tied = np.diff(y.exit_rank[events]) == 0
     is_suspect = ((at_events[:, 1:] > at_events[:, :-1]) | is_tied).all(axis=1)
     for side in (at_events, at_others):
