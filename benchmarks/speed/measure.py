@@ -14,7 +14,7 @@ from benchmarks.speed.workers import Serve, worker
 SETUP_SECONDS = 60
 REPEAT_SECONDS = 0.1  # a job is repeated for about this long,
 MIN_REPEATS = 2  # and at least this many times,
-SLOW_SECONDS = 0.5  # unless its first run took longer than this
+SLOW_SECONDS = 3  # unless its first run took so long that its first use of memory hardly counts
 
 OVER_TIME, OVER_MEMORY, SKIPPED, FAILED = "> cap", "> memory", "skipped", "failed"
 UNSUPPORTED = ""
