@@ -22,7 +22,7 @@ from survteach.core.tabular import Frozen
 
 
 def count_at_risk(
-    start: Integers | None, stop: Integers, sets: int, amounts: Floats | None = None
+    start: Integers | None, stop: Integers, n_times: int, amounts: Floats | None = None
 ) -> Floats:
     """n_j, the number at risk at each event time; or the sum of the ``amounts`` of those at risk.
 
@@ -34,12 +34,12 @@ def count_at_risk(
     --------
     Five subjects left after 1, 1, 2, 2 and 2 of the event times.
 
-    >>> count_at_risk(None, np.array([1, 1, 2, 2, 2]), sets=2)
+    >>> count_at_risk(None, np.array([1, 1, 2, 2, 2]), n_times=2)
     array([5., 3.])
     """
-    change = tally(stop, amounts, sets + 1)
+    change = tally(stop, amounts, n_times + 1)
     if start is not None:
-        change -= tally(start, amounts, sets + 1)
+        change -= tally(start, amounts, n_times + 1)
     return total_from_the_end(change[..., 1:])  # those with a stop of 0 left before the first event
 
 
@@ -87,10 +87,10 @@ class RiskSets(Frozen):
     ) -> None:
         self.outcome = y = weigh(y, counts, weights, robust)
         self.weighting, self.is_weighted = y.weighting, y.weighting.is_weighted
-        self._weights = total = None if y.weighting.is_plain else y.weighting.total
-        self.is_event: Flags = y.event if total is None else y.event & (total > 0)
+        self._weights = row_weights = None if y.weighting.is_plain else y.weighting.total
+        self.is_event: Flags = y.event if row_weights is None else y.event & (row_weights > 0)
         self.event_rows: Integers = np.flatnonzero(self.is_event)
-        self._event_weights = None if total is None else total[self.event_rows]
+        self._event_weights = None if row_weights is None else row_weights[self.event_rows]
         times, entries, exits = y.distinct_times, y.entry_rank, y.exit_rank
         codes, labels, stratum = np.broadcast_to(0, len(y)), [None], np.broadcast_to(0, len(times))
         if strata is not None:

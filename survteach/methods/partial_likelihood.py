@@ -59,12 +59,12 @@ class Denominators:
     sets : array
         The number of each denominator's risk set.
     powers : array
-        How many events each stands for: m by Breslow's rule, and 1 by Efron's.
+        How many events each stands for: 1 by Efron's rule, and all that are tied by Breslow's.
     """
 
     def __init__(self, risk_sets: RiskSets, ties: str) -> None:
         check_choice(ties, ("efron", "breslow"), "ties")
-        m = np.ones(len(risk_sets))  # Breslow's m equal denominators are kept as one
+        m = np.ones(len(risk_sets))  # Breslow's rule takes the tied events as one, with a power
         if ties == "efron":
             m = tally(risk_sets.event_sets, risk_sets.weighting.counts[risk_sets.event_rows])
             check_size(m.sum(), MOST_TIED, "events for Efron's rule", "Pass ties='breslow'.")

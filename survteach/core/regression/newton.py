@@ -36,7 +36,7 @@ def maximise(
     maximum the steps shrink very fast. If the likelihood goes flat and they do not, the maximum
     is at infinity, and the error says which of the ``names`` are running away.
     """
-    start, flat_steps = beta, 0
+    first_beta, flat_steps = beta, 0
     size = abs(here.log_likelihood) + float(np.sum(np.abs(np.diag(here.information)) / unit**2))
     for _ in range(100):
         step = newton_step(here)
@@ -46,7 +46,8 @@ def maximise(
         lengths = np.abs(step * unit)
         if gain <= 1e-17 and (lengths < 1e-4).all():
             return beta + step, here
-        if (flat_steps := flat_steps + (gain < 1e-9)) > 6:
+        flat_steps += gain < 1e-9
+        if flat_steps > 6:
             raise _no_maximum(lengths > lengths.max() / 100, names)
 
         # Move to beta + step. Far from the top that can overshoot, and then the step is halved.
@@ -57,10 +58,10 @@ def maximise(
             if rise > -1e-12 * size and np.isfinite(rise + there.information.sum()):
                 break
             step /= 2
-        else:
+        else:  # no step, however short, leads uphill
             break
         beta, here = beta + step, there
-    travelled = np.abs((beta - start) * unit)
+    travelled = np.abs((beta - first_beta) * unit)
     raise _no_maximum(travelled > travelled.max() / 10, names)
 
 
