@@ -104,7 +104,7 @@ def find_maximum(model: PartialLikelihood, ridge: float = 0) -> tuple[Floats, Li
 
     with on_one_thread(x.size), blaming_outliers(x, terms):
         short_cuts = partial(_of_some_rows, model, penalty), partial(_score, model, penalty)
-        guess, there = head_start(objective, zero, model.unit, len(x), *short_cuts)  # or just zero
+        guess, there = head_start(objective, zero, model.unit, len(x), *short_cuts)
         refuse_collinear(there.information, x, sets.weights, terms)
         beta, top = maximise(objective, guess, there, model.unit, terms)
     return beta, top._replace(log_likelihood=top.log_likelihood + float(penalty @ beta**2) / 2)
