@@ -4,12 +4,14 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from queue import Empty
 
 import pytest
+from jupyter_client.channels import AsyncZMQSocketChannel
 from playwright.sync_api import sync_playwright
 
 from tools import accessibility, browser
@@ -33,6 +35,26 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return forbid_skip((yield))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_reply_is_missed():
+    """Make nbclient look for a kernel's reply every second, or it can wait for ever.
+
+    It answers an Output widget on the socket that it is listening to, which now and then swallows
+    the signal that the reply has come.
+    """
+    wait = AsyncZMQSocketChannel.get_msg
+
+    async def look_again(channel, timeout=None):
+        while timeout is None:
+            with suppress(Empty):
+                return await wait(channel, 1)
+        return await wait(channel, timeout)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(AsyncZMQSocketChannel, "get_msg", look_again)
+        yield
 
 
 @pytest.fixture(scope="session")
